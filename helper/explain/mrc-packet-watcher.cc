@@ -264,7 +264,7 @@ PacketWatcher::OnArrive(Frame& frame, const Port& port)
     }
     if (const Picos slowing = GetSlowing(port, frame.bytes); slowing > 0 && diagnoser)
     {
-        Journey& journey = frame.extras->journey;
+        Journey& journey = frame.GetExtras()->journey;
         journey.queued += slowing;
         AddWait(*m_senders[journey.sender].connection, port, slowing, 0);
     }
@@ -273,7 +273,7 @@ PacketWatcher::OnArrive(Frame& frame, const Port& port)
 void
 PacketWatcher::OnEnqueue(Frame& frame, const Port& port)
 {
-    Journey& journey = frame.extras->journey;
+    Journey& journey = frame.GetExtras()->journey;
     journey.enqueuedAt = Clock::Now();
     journey.portPausedTime = pauses.GetPausedTime(port, frame.dataClass);
     pauses.OnEnqueue(frame, port);
@@ -300,7 +300,7 @@ PacketWatcher::OnDequeue(Frame& frame, const Port& port)
     }
     if (diagnoser)
     {
-        Journey& journey = frame.extras->journey;
+        Journey& journey = frame.GetExtras()->journey;
         const Picos paused = pauses.GetPausedTime(port, frame.dataClass) - journey.portPausedTime;
         const Picos queued = Clock::Now() - journey.enqueuedAt - paused;
         journey.queued += queued;
@@ -315,7 +315,7 @@ PacketWatcher::OnTrim(Frame& frame, const Port& port)
     const auto [connection, isData] = FindConnection(frame, port);
     if (frame.IsWatched())
     {
-        frame.extras->journey.sender = 0; // What is left of it is no data packet
+        frame.GetExtras()->journey.sender = 0; // What is left of it is no data packet
     }
     if (connection && isData)
     {
@@ -329,7 +329,7 @@ PacketWatcher::OnTrim(Frame& frame, const Port& port)
 void
 PacketWatcher::OnHostWait(Frame& frame, const Port& port, Picos wait, bool isBacklog)
 {
-    Journey& journey = frame.extras->journey;
+    Journey& journey = frame.GetExtras()->journey;
     journey.queued += wait;
     if (diagnoser && isBacklog)
     {
@@ -343,7 +343,7 @@ PacketWatcher::OnHostWait(Frame& frame, const Port& port, Picos wait, bool isBac
 void
 PacketWatcher::OnDeliver(const Frame& frame)
 {
-    const Journey& journey = frame.extras->journey;
+    const Journey& journey = frame.GetExtras()->journey;
     Sender& sender = m_senders[journey.sender];
     const auto overtakenBy = std::max(0, static_cast<int32_t>(sender.lastArrived - journey.serial));
     if (overtakenBy == 0)
@@ -366,7 +366,7 @@ PacketWatcher::FindConnection(const Frame& frame, const Port& port) const
 {
     if (frame.IsWatched())
     {
-        return {m_senders[frame.extras->journey.sender].connection, true};
+        return {m_senders[frame.GetExtras()->journey.sender].connection, true};
     }
     const Fabric& fabric = m_places.GetFabricOf(port.GetOwner());
     if (frame.IsLinkLocal() || frame.IsForeign() || frame.destination >= fabric.GetNHosts())

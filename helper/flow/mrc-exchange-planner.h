@@ -6,6 +6,8 @@
 #include "ns3/mrc-link-map.h"
 #include "ns3/mrc-transfers.h"
 
+#include <boost/container/small_vector.hpp>
+
 namespace ns3::mrc
 {
 

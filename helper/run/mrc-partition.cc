@@ -149,14 +149,14 @@ Partition::Ship(const Frame& frame, uint32_t node, Picos arrival)
 {
     const FrameRecord record{node,
                              frame.Save(),
-                             frame.hasSrh ? frame.extras->segmentsLeft : uint8_t{0},
+                             frame.hasSrh ? frame.GetExtras()->segmentsLeft : uint8_t{0},
                              frame.GetTrailer() != nullptr,
                              arrival};
     std::string& outbox = m_outboxes[m_ranks[node]];
     Put(outbox, record);
     if (frame.hasSrh)
     {
-        Put(outbox, frame.extras->segment);
+        Put(outbox, frame.GetExtras()->segment);
     }
     if (const TelemetryTrailer* trailer = frame.GetTrailer())
     {
@@ -179,7 +179,7 @@ Partition::ReceiveFrame(std::string_view& bytes, Picos now)
     if (frame->hasSrh)
     {
         frame->Extras().segment = Take<UsidAddress>(bytes);
-        frame->extras->segmentsLeft = record.segmentsLeft;
+        frame->GetExtras()->segmentsLeft = record.segmentsLeft;
     }
     if (record.hasTrailer)
     {

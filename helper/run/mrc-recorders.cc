@@ -87,16 +87,19 @@ EventRecorder::EventRecorder(std::string transport,
         {
             continue; // Another process records it
         }
-        livePorts->ConnectWithoutContext(
-            nic,
-            MakeBoundCallback(&OnLivePorts, this, static_cast<const RdmaNic*>(nic)));
+        // A lambda takes half the memory of MakeBoundCallback.
+        const auto onLivePorts = [this, nic](uint32_t mask) { OnLivePorts(this, nic, mask); };
+        livePorts->ConnectWithoutContext(nic, Callback<void, uint32_t>(onLivePorts));
         error->ConnectWithoutContext(nic, onError);
         if (NicEndpoint* controller = PeekPointer(nic->GetEndpoint()))
         {
-            ev->ConnectWithoutContext(controller, MakeBoundCallback(&OnEv, this, host));
-            peerPorts->ConnectWithoutContext(
-                controller,
-                MakeBoundCallback(&OnPeerPorts, this, static_cast<const RdmaNic*>(nic)));
+            const auto onEv = [this, host](const MrcEvEvent& event) { OnEv(this, host, event); };
+            const auto onPeerPorts = [this, nic](uint32_t peer, uint32_t mask) {
+                OnPeerPorts(this, nic, peer, mask);
+            };
+            ev->ConnectWithoutContext(controller, Callback<void, const MrcEvEvent&>(onEv));
+            peerPorts->ConnectWithoutContext(controller,
+                                             Callback<void, uint32_t, uint32_t>(onPeerPorts));
         }
     }
 }

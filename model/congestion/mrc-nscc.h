@@ -5,6 +5,7 @@
 
 #include "ns3/mrc-clock.h"
 #include "ns3/mrc-congestion-ops.h"
+#include "ns3/mrc-pool.h"
 
 namespace ns3
 {
@@ -26,7 +27,7 @@ namespace ns3
  * When trims or a very long delay show a sudden incast, quick adapt cuts the window to the bytes
  * that were really delivered in about the last round trip.
  */
-class Nscc : public MrcCongestionOps
+class Nscc : public MrcCongestionOps, public mrc::Pooled
 {
   public:
     /// @return The object's TypeId.

@@ -4,6 +4,7 @@
 #define ROCE_DCQCN_H
 
 #include "ns3/mrc-clock.h"
+#include "ns3/mrc-pool.h"
 #include "ns3/roce-rate-control.h"
 
 namespace ns3
@@ -22,7 +23,7 @@ namespace ns3
  * the sender cuts at most once in each period. No timer is a simulator event: each hook first
  * applies the timers that have expired since the last.
  */
-class Dcqcn : public RoceRateControl
+class Dcqcn : public RoceRateControl, public mrc::Pooled
 {
   public:
     /// Parameter sets in use in the field.

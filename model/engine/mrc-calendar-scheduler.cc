@@ -21,11 +21,15 @@ namespace
 
 using Events = std::vector<Scheduler::Event>;
 
-/// Prefetching takes one step each time that this many events have run, which gives the loads time
+/// This many events run between two steps of one event's prefetching, which gives the loads time
 /// to complete.
-constexpr std::size_t EVENTS_PER_STEP = 4;
-/// The most steps of prefetching that an event has, counting the prefetch of the event itself.
+constexpr std::size_t EVENTS_PER_STEP = 2;
+/// An event's prefetching is cut off after this many steps.
 constexpr std::size_t MOST_STEPS = 7;
+/// So its first step comes this many events before it runs.
+constexpr std::size_t STARTED_AHEAD = MOST_STEPS * EVENTS_PER_STEP;
+/// The event itself is prefetched this many events before that step.
+constexpr std::size_t FETCHED_AHEAD = 6;
 /// With fewer events pending, all that they touch fits in the cache, and prefetching only costs.
 constexpr uint64_t PREFETCH_FROM = 4096;
 /// log2 of the widest bucket.
@@ -109,11 +113,13 @@ void
 MrcCalendarScheduler::DoDispose()
 {
     // A scheduler that has been replaced lives on until StopPrefetching is called.
-    m_chunks.clear();
+    for (uint64_t bucket = 0; bucket < RING; ++bucket)
+    {
+        Clear(bucket);
+    }
     m_open = Events();
     m_late = Events();
     m_far = Events();
-    m_scratch = Events();
     Scheduler::DoDispose();
 }
 
@@ -126,7 +132,7 @@ MrcCalendarScheduler::Insert(const Event& event)
 void
 MrcCalendarScheduler::PutSlowly(EventImpl* impl, uint64_t time, uint32_t uid, uint32_t context)
 {
-    if (m_size >= PREFETCH_FROM && !std::exchange(m_prefetching, true))
+    if (m_size >= PREFETCH_FROM && !std::exchange(m_mayPrefetch, true))
     {
         // Prefetching follows pointers from events into devices, so it must stop before the
         // simulator destroys those and then empties its scheduler.
@@ -159,16 +165,57 @@ MrcCalendarScheduler::Place(const Event& event)
         PushHeap(m_far, event);
         return;
     }
-    const uint64_t slot = bucket % RING;
-    if (m_room[slot] == 0)
+    AddToRing(event, bucket);
+}
+
+void
+MrcCalendarScheduler::AddToRing(const Event& event, uint64_t bucket)
+{
+    Slot& slot = m_ring[bucket % RING];
+    if (slot.room == 0)
     {
-        Chunk* chunk = m_spare ? std::exchange(m_spare, m_spare->older) : &m_chunks.emplace_back();
-        chunk->older = std::exchange(m_ring[slot], chunk);
-        m_room[slot] = CHUNK;
+        auto* chunk = new (m_chunks.Allocate(sizeof(Chunk))) Chunk;
         mrc::PrefetchBytes(chunk, 3 * mrc::CACHE_LINE);
-        m_occupied[slot / 64] |= uint64_t{1} << (slot % 64);
+        chunk->older = slot.newest;
+        slot = {chunk, CHUNK, slot.chunks + 1};
+        m_occupied[bucket % RING / 64] |= uint64_t{1} << (bucket % 64);
     }
-    m_ring[slot]->events[CHUNK - m_room[slot]--] = event;
+    slot.newest->events[CHUNK - slot.room--] = event;
+}
+
+template <typename Visit>
+void
+MrcCalendarScheduler::ForEachIn(const Slot& slot, Visit visit)
+{
+    uint32_t count = CHUNK - slot.room;
+    for (const Chunk* chunk = slot.newest; chunk; chunk = chunk->older, count = CHUNK)
+    {
+        const Chunk* next = chunk->older ? chunk->older : chunk; // To prefetch meanwhile
+        for (uint32_t i = count; i-- > 0;)
+        {
+            mrc::PrefetchBytes(&next->events[i]);
+            visit(chunk->events[i]);
+        }
+    }
+}
+
+void
+MrcCalendarScheduler::Clear(uint64_t bucket)
+{
+    for (Chunk* chunk = std::exchange(m_ring[bucket % RING], {}).newest; chunk;)
+    {
+        m_chunks.Free(std::exchange(chunk, chunk->older), sizeof(Chunk));
+    }
+    m_occupied[bucket % RING / 64] &= ~(uint64_t{1} << (bucket % 64));
+}
+
+void
+MrcCalendarScheduler::Drain(uint64_t bucket, Events& events)
+{
+    const auto first = static_cast<std::ptrdiff_t>(events.size());
+    ForEachIn(m_ring[bucket % RING], [&](const Event& event) { events.push_back(event); });
+    std::reverse(events.begin() + first, events.end());
+    Clear(bucket);
 }
 
 bool
@@ -220,15 +267,9 @@ MrcCalendarScheduler::TakeSlowly()
         m_taken = PopHeap(m_late);
         return m_taken;
     }
-    if (m_cursor >= m_slowPathAt)
+    if (m_prefetching)
     {
-        const bool prefetches = m_prefetching && m_size >= PREFETCH_FROM;
-        m_slowPathAt =
-            prefetches ? std::min(m_cursor + EVENTS_PER_STEP, m_open.size()) : m_open.size();
-        while (prefetches && m_fetched < m_cursor + MOST_STEPS * EVENTS_PER_STEP)
-        {
-            Prefetch();
-        }
+        Prefetch();
     }
     return m_open[m_cursor++];
 }
@@ -265,11 +306,11 @@ MrcCalendarScheduler::RemoveFromRing(const Event& event)
     {
         return false;
     }
-    m_scratch.clear();
-    Drain(bucket % RING);
-    const auto end = std::remove(m_scratch.begin(), m_scratch.end(), event);
-    std::for_each(m_scratch.begin(), end, [this](const Event& other) { Place(other); });
-    return end != m_scratch.end();
+    Events events;
+    Drain(bucket, events);
+    const auto end = std::remove(events.begin(), events.end(), event);
+    std::for_each(events.begin(), end, [&](const Event& other) { AddToRing(other, bucket); });
+    return end != events.end();
 }
 
 void
@@ -287,14 +328,11 @@ MrcCalendarScheduler::OpenNextBucket()
     }
     m_taken.key.m_ts = GetNow();
     m_bucket = next;
-    m_scratch.clear();
     while (!m_far.empty() && m_far.front().key.m_ts >> m_shift == next)
     {
-        m_scratch.push_back(PopHeap(m_far));
+        AddToRing(PopHeap(m_far), next);
     }
-    Drain(next % RING);
-    SortScratchIntoOpen();
-    NS_ASSERT_MSG(!m_open.empty(), "events are counted that the calendar does not hold");
+    SortIntoOpen(next);
     NS_ASSERT(m_open.front().key.m_ts >> m_shift == next &&
               m_open.back().key.m_ts >> m_shift == next);
     m_cursor = 0;
@@ -305,102 +343,84 @@ MrcCalendarScheduler::OpenNextBucket()
 void
 MrcCalendarScheduler::RestartPrefetching()
 {
-    m_slowPathAt = m_fetched = m_started = m_cursor;
-    m_unfinished = 0;
+    m_prefetching =
+        m_mayPrefetch && m_size >= PREFETCH_FROM && m_open.size() - m_cursor >= FETCHED_AHEAD;
+    if (!m_prefetching)
+    {
+        return;
+    }
+    for (std::size_t i = m_cursor; i < m_cursor + FETCHED_AHEAD; ++i)
+    {
+        mrc::PrefetchBytes(m_open[i].impl);
+    }
+    m_steps = {};
+    m_started = m_cursor;
+    while (m_started < m_cursor + STARTED_AHEAD)
+    {
+        Prefetch();
+    }
 }
 
 void
 MrcCalendarScheduler::StopPrefetching()
 {
-    m_prefetching = false;
+    m_mayPrefetch = m_prefetching = false;
 }
 
 void
 MrcCalendarScheduler::Prefetch()
 {
-    static_assert((MOST_STEPS + 1) * EVENTS_PER_STEP < std::tuple_size_v<decltype(m_steps)>);
-    if (std::exchange(mrc::PrefetchStep::s_mayDangle, false))
+    constexpr std::size_t KEPT = std::tuple_size_v<decltype(m_steps)>;
+    static_assert(STARTED_AHEAD <= KEPT && (KEPT & (KEPT - 1)) == 0);
+    if (mrc::PrefetchStep::s_mayDangle)
     {
-        m_unfinished = 0;
+        mrc::PrefetchStep::s_mayDangle = false;
+        m_steps = {};
     }
-    // Advance the events already begun. Each is written back, and kept by counting it if it has
-    // another step; this avoids a branch that could not be predicted.
-    PendingPrefetch* kept = m_steps.data();
-    const auto keep = [&kept](mrc::PrefetchStep step, std::size_t index) {
-        *kept = {step, index};
-        kept += step.take != nullptr;
-    };
-    for (const PendingPrefetch *each = kept, *end = each + m_unfinished; each != end; ++each)
+    const std::size_t next = m_started++;
+    if (next + FETCHED_AHEAD < m_open.size())
     {
-        if (each->index >= m_cursor)
+        mrc::PrefetchBytes(m_open[next + FETCHED_AHEAD].impl);
+    }
+    // Unrolled, each branch is for one stage, and so easier to predict.
+#pragma GCC unroll 8
+    for (std::size_t taken = 1; taken < MOST_STEPS; ++taken)
+    {
+        mrc::PrefetchStep& step = m_steps[(next - taken * EVENTS_PER_STEP) % KEPT];
+        if (step.take)
         {
-            keep(each->step.take(each->step.object), each->index);
+            step = step.take(step.object);
         }
     }
-    // Begin on the events that the last call brought into the cache.
-    const std::size_t size = m_open.size();
-    const std::size_t loaded = std::min(m_fetched, size);
-    for (std::size_t i = std::exchange(m_started, loaded); i < loaded; ++i)
-    {
-        if (const mrc::PrefetchingEvent* event = mrc::PrefetchingEvent::From(m_open[i].impl))
-        {
-            keep(event->Prefetch(), i);
-        }
-    }
-    m_unfinished = kept - m_steps.data();
-    // Bring in the next few events themselves.
-    m_fetched += EVENTS_PER_STEP;
-    for (std::size_t i = m_started; i < std::min(m_fetched, size); ++i)
-    {
-        mrc::PrefetchBytes(m_open[i].impl);
-    }
+    const mrc::PrefetchingEvent* event =
+        next < m_open.size() ? mrc::PrefetchingEvent::From(m_open[next].impl) : nullptr;
+    m_steps[next % KEPT] = event ? event->Prefetch() : mrc::PrefetchStep();
 }
 
 void
-MrcCalendarScheduler::Drain(uint64_t slot)
+MrcCalendarScheduler::SortIntoOpen(uint64_t bucket)
 {
-    // Reverse the chain, so that each chunk's `older` points to the next newer one.
-    Chunk* oldest = nullptr;
-    for (Chunk* chunk = std::exchange(m_ring[slot], nullptr); chunk;)
+    const Slot& slot = m_ring[bucket % RING];
+    const std::size_t size = std::size_t{CHUNK} * slot.chunks - slot.room;
+    NS_ASSERT_MSG(size > 0, "events are counted that the calendar does not hold");
+    if (size < 8)
     {
-        Chunk* older = std::exchange(chunk->older, oldest);
-        oldest = std::exchange(chunk, older);
-    }
-    while (oldest)
-    {
-        const uint8_t room = oldest->older ? 0 : std::exchange(m_room[slot], 0);
-        m_scratch.insert(m_scratch.end(), oldest->events.begin(), oldest->events.end() - room);
-        Chunk* newer = std::exchange(oldest->older, m_spare);
-        m_spare = std::exchange(oldest, newer);
-    }
-    m_occupied[slot / 64] &= ~(uint64_t{1} << (slot % 64));
-}
-
-void
-MrcCalendarScheduler::SortScratchIntoOpen()
-{
-    if (m_scratch.size() < 8)
-    {
-        m_open.swap(m_scratch);
+        m_open.clear();
+        Drain(bucket, m_open);
     }
     else
     {
         // A stable counting sort on the leading bits of the time leaves little to do.
-        const uint32_t bits = std::min<uint32_t>(m_shift, 64 - __builtin_clzll(m_scratch.size()));
+        const uint32_t bits = std::min<uint32_t>(m_shift, 64 - __builtin_clzll(size));
         const auto binOf = [drop = m_shift - bits, mask = (uint64_t{1} << bits) - 1](
                                const Event& event) { return (event.key.m_ts >> drop) & mask; };
         m_bins.clear();
-        m_bins.resize((std::size_t{1} << bits) + 1); // This compiles to a memset; assign does not
-        for (const Event& event : m_scratch)
-        {
-            ++m_bins[binOf(event) + 1];
-        }
+        m_bins.resize(std::size_t{1} << bits); // This compiles to a memset; assign does not
+        ForEachIn(slot, [&](const Event& event) { ++m_bins[binOf(event)]; });
         std::partial_sum(m_bins.begin(), m_bins.end(), m_bins.begin());
-        m_open.resize(m_scratch.size());
-        for (const Event& event : m_scratch)
-        {
-            m_open[m_bins[binOf(event)]++] = event;
-        }
+        m_open.resize(size);
+        ForEachIn(slot, [&](const Event& event) { m_open[--m_bins[binOf(event)]] = event; });
+        Clear(bucket);
     }
     SortNearlySorted(m_open);
 }
@@ -431,23 +451,23 @@ void
 MrcCalendarScheduler::Rebucket(uint32_t shift)
 {
     m_taken.key.m_ts = GetNow();
-    m_scratch.assign(m_open.begin() + static_cast<std::ptrdiff_t>(m_cursor), m_open.end());
-    m_scratch.insert(m_scratch.end(), m_late.begin(), m_late.end());
+    Events events(m_open.begin() + static_cast<std::ptrdiff_t>(m_cursor), m_open.end());
+    events.insert(events.end(), m_late.begin(), m_late.end());
     m_open.clear();
     m_late.clear();
     m_cursor = 0;
     RestartPrefetching();
-    for (uint64_t slot = 0; slot < RING; ++slot)
+    for (uint64_t bucket = 0; bucket < RING; ++bucket)
     {
-        Drain(slot);
+        Drain(bucket, events);
     }
     m_shift = shift;
     m_bucket = m_taken.key.m_ts >> shift;
     while (!m_far.empty() && m_far.front().key.m_ts >> shift <= m_bucket)
     {
-        m_scratch.push_back(PopHeap(m_far));
+        events.push_back(PopHeap(m_far));
     }
-    for (const Event& event : std::exchange(m_scratch, {}))
+    for (const Event& event : events)
     {
         Place(event);
     }

@@ -4,11 +4,11 @@
 #define MRC_CALENDAR_SCHEDULER_H
 
 #include "ns3/assert.h"
+#include "ns3/mrc-pool.h"
 #include "ns3/mrc-prefetch.h"
 #include "ns3/scheduler.h"
 
 #include <array>
-#include <deque>
 #include <vector>
 
 namespace ns3
@@ -43,12 +43,12 @@ class MrcCalendarScheduler : public Scheduler
     void Put(EventImpl* impl, uint64_t time, uint32_t uid, uint32_t context)
     {
         const uint64_t bucket = time >> m_shift;
-        uint8_t& room = m_room[bucket % RING];
+        Slot& slot = m_ring[bucket % RING];
         ++m_size;
         ++m_tally.inserts;
-        if (IsInRing(bucket) && room > 0)
+        if (IsInRing(bucket) && slot.room > 0)
         {
-            Event& place = m_ring[bucket % RING]->events[CHUNK - room--];
+            Event& place = slot.newest->events[CHUNK - slot.room--];
             place = {impl, {time, uid, context}};
             mrc::PrefetchBytes(reinterpret_cast<char*>(&place) + 2 * mrc::CACHE_LINE);
             return;
@@ -68,12 +68,16 @@ class MrcCalendarScheduler : public Scheduler
     {
         NS_ASSERT(m_size > 0);
         const bool heartbeatIsDue = ++m_beat == 0;
-        if (heartbeatIsDue || m_cursor >= m_slowPathAt ||
+        if (heartbeatIsDue || m_cursor == m_open.size() ||
             (!m_late.empty() && m_late.front() < m_open[m_cursor]))
         {
             return TakeSlowly();
         }
         --m_size;
+        if (m_prefetching)
+        {
+            Prefetch();
+        }
         return m_open[m_cursor++];
     }
 
@@ -81,20 +85,21 @@ class MrcCalendarScheduler : public Scheduler
 
   private:
     static constexpr uint64_t RING = 4096; ///< Buckets in the ring
-    static constexpr uint8_t CHUNK = 85;   ///< Events in a chunk, which then fills 2 KiB
+    static constexpr uint32_t CHUNK = 85;  ///< Events in a chunk, which then fills 2 KiB
 
-    /// Part of a bucket. A bucket is a chain of these, newest first, all full but that one.
+    /// Part of a bucket.
     struct Chunk
     {
         Chunk* older;
         std::array<Event, CHUNK> events;
     };
 
-    /// The next step of prefetching for an event of the open bucket.
-    struct PendingPrefetch
+    /// A bucket of the ring: a chain of chunks, all full but the newest.
+    struct Slot
     {
-        mrc::PrefetchStep step;
-        std::size_t index;
+        Chunk* newest{nullptr};
+        uint32_t room{0}; ///< The free places in that chunk
+        uint32_t chunks{0};
     };
 
     /// What happened since the bucket width was last reviewed.
@@ -124,15 +129,23 @@ class MrcCalendarScheduler : public Scheduler
     bool NextIsLate();
     void OpenNextBucket();
     bool RemoveFromRing(const Event& event);
-    /// Append a ring slot's events to m_scratch, oldest first, and empty it.
-    void Drain(uint64_t slot);
-    void SortScratchIntoOpen();
+    void AddToRing(const Event& event, uint64_t bucket);
+    /// Call a function with each event of a slot, newest first.
+    template <typename Visit>
+    static void ForEachIn(const Slot& slot, Visit visit);
+    /// Empty a bucket of the ring, and free its chunks.
+    void Clear(uint64_t bucket);
+    /// Move a bucket's events from the ring to the end of a vector, oldest first.
+    void Drain(uint64_t bucket, std::vector<Event>& events);
+    /// Move a bucket's events from the ring to m_open, in order.
+    void SortIntoOpen(uint64_t bucket);
     /// Halve or double the bucket width, if the tally shows that this would be faster.
     void ReviewWidth();
     /// Change the bucket width, and move the events to their new buckets.
     void Rebucket(uint32_t shift);
-    /// Take the next step of prefetching for the events that are about to run.
+    /// Move the prefetching on by one event, as one is taken from m_open.
     void Prefetch();
+    /// Get the prefetching ahead of the cursor again, after m_open has changed.
     void RestartPrefetching();
     void StopPrefetching();
     /// The time of the last event taken.
@@ -148,21 +161,16 @@ class MrcCalendarScheduler : public Scheduler
 
     Event m_taken{}; ///< The last event taken, unless that was from m_open
     Tally m_tally;
-    uint16_t m_beat{0}; ///< Counts events; the heartbeat is called each time that it wraps
-    bool m_prefetching{false};
-    std::size_t m_slowPathAt{0}; ///< The cursor at which to prefetch, or to open the next bucket
-    std::size_t m_fetched{0};    ///< The events of m_open before this have been prefetched
-    std::size_t m_started{0};    ///< Those before this have also had their first step
-    std::size_t m_unfinished{0}; ///< The entries of m_steps in use
-    std::array<PendingPrefetch, 64> m_steps{};
+    uint16_t m_beat{0};        ///< Counts events; the heartbeat is called each time that it wraps
+    bool m_mayPrefetch{false}; ///< From when many events are pending until the simulator's end
+    bool m_prefetching{false}; ///< Whether the open bucket's events are prefetched
+    std::size_t m_started{0};  ///< The events of m_open before this have had their first step
+    std::array<mrc::PrefetchStep, 16> m_steps{}; ///< Their next steps, by index modulo its size
     Callback<void> m_heartbeat;
-    Chunk* m_spare{nullptr};                      ///< The chain of unused chunks
+    mrc::Pool m_chunks;
+    std::vector<uint32_t> m_bins;                 ///< The counts of SortIntoOpen
     std::array<uint64_t, RING / 64> m_occupied{}; ///< A bit for each slot that holds events
-    std::array<Chunk*, RING> m_ring{};            ///< Each slot's newest chunk
-    std::array<uint8_t, RING> m_room{};           ///< The free places in that chunk
-    std::deque<Chunk> m_chunks;                   ///< Owns every chunk
-    std::vector<Event> m_scratch;
-    std::vector<uint32_t> m_bins; ///< The counts of SortScratchIntoOpen
+    std::array<Slot, RING> m_ring{};
 };
 
 } // namespace ns3

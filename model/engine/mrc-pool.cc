@@ -3,11 +3,10 @@
 #include "mrc-pool.h"
 
 #include "ns3/assert.h"
-#include "ns3/mrc-prefetch.h"
 
 #include <algorithm>
-#include <array>
 #include <new>
+#include <utility>
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -28,22 +27,18 @@ constexpr bool USE_HEAP = true;
 constexpr bool USE_HEAP = false;
 #endif
 
-/// The pool for Pooled objects of a size, or null if they are too large to have one.
-Pool*
-FindPool(std::size_t bytes)
+std::size_t
+LinesFor(std::size_t bytes)
 {
-    // They are never destroyed, since a static object may hold a device until the program ends.
-    static std::array<Pool*, 32> pools{};
-    const std::size_t index = (bytes - 1) / CACHE_LINE;
-    if (index >= pools.size())
-    {
-        return nullptr;
-    }
-    if (!pools[index])
-    {
-        pools[index] = new Pool(bytes);
-    }
-    return pools[index];
+    return (bytes + CACHE_LINE - 1) / CACHE_LINE;
+}
+
+Pool&
+GetStatePool()
+{
+    // It is never destroyed, since a static object may hold a device until the program ends.
+    static auto& pool = *new Pool;
+    return pool;
 }
 
 } // namespace
@@ -51,28 +46,13 @@ FindPool(std::size_t bytes)
 void*
 Pooled::operator new(std::size_t bytes)
 {
-    Pool* pool = FindPool(bytes);
-    return pool ? pool->Allocate() : ::operator new(bytes);
+    return GetStatePool().Allocate(bytes);
 }
 
 void
 Pooled::operator delete(void* object, std::size_t bytes)
 {
-    PrefetchStep::s_mayDangle = true;
-    if (Pool* pool = FindPool(bytes))
-    {
-        pool->Free(object);
-    }
-    else
-    {
-        ::operator delete(object);
-    }
-}
-
-Pool::Pool(std::size_t slotBytes)
-    : m_slotBytes((slotBytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE)
-{
-    NS_ASSERT(slotBytes > 0 && slotBytes <= BLOCK_BYTES);
+    GetStatePool().Free(object, bytes);
 }
 
 Pool::~Pool()
@@ -90,43 +70,44 @@ Pool::~Pool()
 }
 
 void*
-Pool::Allocate()
+Pool::Allocate(std::size_t bytes)
 {
-    void* slot = m_free;
-    if (USE_HEAP)
-    {
-        slot = ::operator new(m_slotBytes);
-    }
-    else if (slot)
-    {
-        m_free = *static_cast<void**>(slot);
-    }
-    else
-    {
-        if (static_cast<std::size_t>(m_end - m_fresh) < m_slotBytes)
-        {
-            AddBlock();
-        }
-        slot = m_fresh;
-        m_fresh += m_slotBytes;
-    }
+    NS_ASSERT(bytes > 0);
     ++m_live;
-    return slot;
+    if (USE_HEAP || bytes > LARGEST)
+    {
+        return ::operator new(bytes);
+    }
+    const std::size_t lines = LinesFor(bytes);
+    if (void* freed = m_free[lines])
+    {
+        m_free[lines] = *static_cast<void**>(freed);
+        if (m_free[lines])
+        {
+            PrefetchBytes(m_free[lines], 2 * CACHE_LINE); // The next frame, most often
+        }
+        return freed;
+    }
+    if (static_cast<std::size_t>(m_end - m_fresh) < lines * CACHE_LINE)
+    {
+        AddBlock();
+    }
+    return std::exchange(m_fresh, m_fresh + lines * CACHE_LINE);
 }
 
 void
-Pool::Free(void* slot)
+Pool::Free(void* object, std::size_t bytes)
 {
-    NS_ASSERT_MSG(slot && m_live > 0, "an object was freed that the pool did not allocate");
-    --m_live;
-    if (USE_HEAP)
+    NS_ASSERT_MSG(object && m_live > 0, "an object was freed that the pool did not allocate");
+    if (USE_HEAP || bytes > LARGEST)
     {
-        ::operator delete(slot);
-        return;
+        ::operator delete(object);
     }
-    *static_cast<void**>(slot) = m_free;
-    m_free = slot;
-    if (m_live == 0 && m_blocks.size() > 1)
+    else
+    {
+        *static_cast<void**>(object) = std::exchange(m_free[LinesFor(bytes)], object);
+    }
+    if (--m_live == 0 && m_blocks.size() > 1)
     {
         Shrink();
     }
@@ -141,7 +122,7 @@ Pool::Shrink()
         ::operator delete(m_blocks.back(), std::align_val_t(BLOCK_BYTES));
         m_blocks.pop_back();
     }
-    m_free = nullptr;
+    m_free = {};
     m_fresh = m_blocks.front();
     m_end = m_fresh + BLOCK_BYTES;
 }
@@ -154,9 +135,8 @@ Pool::AddBlock()
     m_fresh = static_cast<char*>(::operator new(bytes, std::align_val_t(BLOCK_BYTES)));
     m_end = m_fresh + bytes;
 #ifdef MADV_HUGEPAGE
-    if (!m_blocks.empty())
+    if (!m_blocks.empty()) // A small run uses only a few pages of the first block
     {
-        // Large fabrics touch their frames and ports at random, and TLB misses then dominate.
         madvise(m_fresh, bytes, MADV_HUGEPAGE);
     }
 #endif

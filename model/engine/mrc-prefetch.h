@@ -52,7 +52,7 @@ PrefetchMembers(const First& first, const Last& last)
  *
  * Prefetching affects only speed. A step must change no state, and must allow for the state having
  * changed since the step before. Its object must be the event itself, or one whose end sets
- * s_mayDangle, as that of a Pooled object does.
+ * s_mayDangle, as that of a PrefetchTarget does.
  */
 struct PrefetchStep
 {

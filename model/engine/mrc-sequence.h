@@ -4,10 +4,9 @@
 #define MRC_SEQUENCE_H
 
 #include "ns3/assert.h"
-#include "ns3/mrc-prefetch.h"
+#include "ns3/mrc-pool.h"
 
 #include <algorithm>
-#include <boost/container/vector.hpp>
 #include <cstdint>
 #include <utility>
 
@@ -35,7 +34,7 @@ FromPsn(uint32_t psn, Seq near)
 }
 
 /// A sliding window of values indexed by sequence number. It holds no memory until used.
-template <typename T>
+template <typename T, typename Allocator = std::allocator<T>>
 class Window
 {
   public:
@@ -95,7 +94,7 @@ class Window
     {
         if (static_cast<std::size_t>(m_end - m_begin) == m_slots.size())
         {
-            Grow();
+            Reserve(m_slots.size() + 1);
         }
         return (*this)[m_end++] = std::move(value);
     }
@@ -106,33 +105,41 @@ class Window
         ++m_begin;
     }
 
-  private:
-    /// A vector of 16 bytes in place of 24.
-    using Slots = boost::container::vector<
-        T,
-        void,
-        boost::container::vector_options_t<boost::container::stored_size<uint32_t>>>;
+    /// Make room for this many values.
+    void Reserve(std::size_t count)
+    {
+        if (count <= m_slots.size())
+        {
+            return;
+        }
+        std::size_t size = 1;
+        while (size < count)
+        {
+            size *= 2;
+        }
+        decltype(m_slots) slots(size);
+        for (Seq seq = m_begin; seq < m_end; ++seq)
+        {
+            slots[static_cast<std::size_t>(seq) & (size - 1)] = std::move((*this)[seq]);
+        }
+        m_slots.swap(slots);
+    }
 
+  private:
     std::size_t SlotOf(Seq seq) const
     {
         return static_cast<std::size_t>(seq) & (m_slots.size() - 1);
     }
 
-    void Grow()
-    {
-        Slots slots(std::max<std::size_t>(1, 2 * m_slots.size()));
-        const std::size_t mask = slots.size() - 1;
-        for (Seq seq = m_begin; seq < m_end; ++seq)
-        {
-            slots[static_cast<std::size_t>(seq) & mask] = std::move((*this)[seq]);
-        }
-        m_slots.swap(slots);
-    }
-
-    Slots m_slots; ///< Their number is a power of 2
+    CompactVector<T, Allocator> m_slots; ///< Their number is a power of 2
     Seq m_begin;
     Seq m_end;
 };
+
+/// A Window for records that every packet touches. Where it will grow large, call Reserve: the pool
+/// gives the smaller arrays that it outgrows only to others of their size.
+template <typename T>
+using PooledWindow = Window<T, PooledAllocator<T>>;
 
 /// One bit per sequence number, over a sliding window. Bits outside it read as 0.
 class BitWindow
@@ -200,7 +207,7 @@ class BitWindow
         }
     }
 
-    Window<uint64_t> m_words;
+    PooledWindow<uint64_t> m_words;
 };
 
 /// A word whose lowest count bits are set; count may lie outside 0 to 64.

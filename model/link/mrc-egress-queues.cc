@@ -100,7 +100,7 @@ EgressQueues::Enqueue(Port& port, Frame& frame)
         {
             observer->OnTrim(frame, port);
         }
-        frame.Trim(rule.lastHop);
+        frame.Trim(port.GetRule().lastHop); // The Trim trace may have changed the rules
         EnqueueControl(port, frame);
         break;
     }

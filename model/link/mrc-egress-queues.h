@@ -5,7 +5,7 @@
 
 #include "ns3/mrc-clock.h"
 #include "ns3/mrc-data-classes.h"
-#include "ns3/mrc-frame.h"
+#include "ns3/mrc-frame-list.h"
 
 namespace ns3::mrc
 {
@@ -86,6 +86,12 @@ class EgressQueues
     const Frame* Peek() const
     {
         return m_control.IsEmpty() ? m_data.Peek() : m_control.Peek();
+    }
+
+    /// Prefetch the frame that a data frame would queue behind.
+    void PrefetchLast() const
+    {
+        m_data.PrefetchLast();
     }
 
     /// The bytes in all the queues.

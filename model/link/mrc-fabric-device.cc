@@ -56,6 +56,8 @@ FabricDevice::GetTypeId()
 
 FabricDevice::FabricDevice()
 {
+    NS_ASSERT(reinterpret_cast<char*>(&m_counters.delivered + 1) <=
+              reinterpret_cast<char*>(static_cast<FrameSink*>(this)) + FRONT_BYTES);
     Clock::Synchronize();
 }
 

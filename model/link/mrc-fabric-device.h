@@ -28,7 +28,7 @@ namespace ns3
  * that passes parsed packets to its peer. An adapter port, which StockLinkHelper makes, sends real
  * ns-3 packets through a stock NetDevice, such as a point-to-point one.
  */
-class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Pooled
+class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::PrefetchTarget
 {
   public:
     /**
@@ -269,10 +269,16 @@ class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Pooled
     /// Derive every port's rule again, after an attribute has changed.
     void RemakeRules();
 
-    /// Prefetch a port's pointer in the table, and in the next step the port.
-    mrc::PrefetchStep PrefetchPort(uint32_t port) const
+    /// Prefetch a port's pointer in the table, which GetPort reads.
+    void PrefetchPortPointer(uint32_t port) const
     {
         mrc::PrefetchBytes(&m_ports[port]);
+    }
+
+    /// Prefetch that pointer, and in later steps what the port reads to send a frame.
+    mrc::PrefetchStep PrefetchPort(uint32_t port) const
+    {
+        PrefetchPortPointer(port);
         return mrc::Then<&PrefetchPortAt>(&m_ports[port]);
     }
 
@@ -313,14 +319,14 @@ class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Pooled
     static mrc::PrefetchStep PrefetchPortAt(const Ptr<mrc::Port>& pointer)
     {
         mrc::PrefetchBytes(PeekPointer(pointer), sizeof(mrc::Port));
-        return {};
+        return mrc::Then<&mrc::Port::PrefetchSend>(PeekPointer(pointer));
     }
 
     // What each frame touches comes first, within FRONT_BYTES, and is prefetched.
     bool m_checksArrivals{false};
     bool m_hasFrames{false};
     uint32_t m_context{0};
-    std::vector<Ptr<mrc::Port>> m_ports; ///< Null where a port is only planned
+    mrc::PooledVector<Ptr<mrc::Port>> m_ports; ///< Null where a port is only planned
     TracedCallback<uint32_t, uint32_t> m_queueTrace;
     mrc::QueueRuleTable m_rules;
     FabricCounters m_counters;

@@ -84,7 +84,7 @@ LinkEnd::KeepForReplay(const Frame& frame)
     }
     m_copies.push_back(
         {frame.Save(),
-         frame.extras ? std::make_shared<FrameExtras>(CopyOf(*frame.extras)) : nullptr});
+         frame.GetExtras() ? std::make_shared<FrameExtras>(CopyOf(*frame.GetExtras())) : nullptr});
 }
 
 uint32_t

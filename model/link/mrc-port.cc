@@ -163,6 +163,13 @@ Port::Send(Frame& frame, Picos now)
     }
 }
 
+PrefetchStep
+Port::PrefetchSend() const
+{
+    m_queues.PrefetchLast();
+    return {};
+}
+
 void
 Port::SendUrgent(Frame& frame, Picos now)
 {

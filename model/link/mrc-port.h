@@ -41,7 +41,7 @@ using Tap = std::function<void(const Frame&)>;
  * A large fabric has millions of ports, so a port fills just two cache lines. The parts that most
  * ports never need are allocated on first use.
  */
-class Port : public PrefetchingEvent, public Pooled
+class Port : public PrefetchingEvent, public PrefetchTarget
 {
   public:
     Port(FabricDevice& owner, uint16_t index, Rate rate, bool facesHost);
@@ -52,6 +52,9 @@ class Port : public PrefetchingEvent, public Pooled
 
     /// Transmit a frame, or else queue, trim or drop it.
     void Send(Frame& frame, Picos now);
+
+    /// Prefetch what Send reads outside this port.
+    PrefetchStep PrefetchSend() const;
 
     /// Transmit a pause frame or a control symbol, ahead of everything that is queued.
     void SendUrgent(Frame& frame, Picos now);

@@ -6,8 +6,9 @@
 #include "ns3/mrc-clock.h"
 #include "ns3/mrc-queue-rule.h"
 
-#include <boost/container/small_vector.hpp>
 #include <functional>
+#include <memory>
+#include <vector>
 
 namespace ns3::mrc
 {
@@ -16,7 +17,8 @@ namespace ns3::mrc
  * The queue rules of one device.
  *
  * Most ports of a device have the same thresholds. They share one entry, and each port stores only
- * its one-byte index.
+ * its one-byte index. Most devices have the same entries too, and share one copy of them, which
+ * then stays in the cache.
  */
 class QueueRuleTable
 {
@@ -38,19 +40,20 @@ class QueueRuleTable
     /// Derive every rule again. The indices stay valid.
     void RemakeAll(const RuleMaker& makeRule);
 
+    /// The result is valid until the table next changes.
     const QueueRule& GetRule(uint8_t index) const
     {
-        return m_entries[index].rule;
+        return (*m_entries)[index].rule;
     }
 
     const Key& GetKey(uint8_t index) const
     {
-        return m_entries[index].key;
+        return (*m_entries)[index].key;
     }
 
     bool IsHalfFull() const
     {
-        return m_entries.size() >= CAPACITY / 2;
+        return m_entries->size() >= CAPACITY / 2;
     }
 
   private:
@@ -58,11 +61,18 @@ class QueueRuleTable
 
     struct Entry
     {
+        bool operator<(const Entry& other) const;
+
         QueueRule rule;
         Key key;
     };
 
-    boost::container::small_vector<Entry, 1> m_entries;
+    using Entries = std::vector<Entry>;
+
+    /// The one copy of these entries, which lasts while some table has it.
+    static std::shared_ptr<const Entries> Share(Entries entries);
+
+    std::shared_ptr<const Entries> m_entries{Share({})};
 };
 
 } // namespace ns3::mrc

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 
 namespace ns3::mrc
 {
@@ -121,6 +122,22 @@ struct QueueRule
         }
         return queued > markAllFrom ||
                random.Uniform() * (markAllFrom - markFrom) < markProbability * (queued - markFrom);
+    }
+
+    /// Every member, to compare rules by.
+    auto Tie() const
+    {
+        return std::tie(markFrom,
+                        markAllFrom,
+                        trimFrom,
+                        trimAt,
+                        dropAt,
+                        controlLimit,
+                        controlBurst,
+                        lastHop,
+                        sharesBuffer,
+                        trimShare,
+                        markProbability);
     }
 
     uint32_t markFrom{UNLIMITED};     ///< ECN's Kmin: marking starts above it

@@ -7,6 +7,7 @@
 #include "ns3/mrc-queue-pair.h"
 
 #include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 namespace ns3::mrc
 {
@@ -17,7 +18,7 @@ namespace ns3::mrc
  * Replies on each plane take a reverse path that is known to work, from a probe or from this end's
  * own data. Without one, they go back the way that the packet came.
  */
-class Responder : public Pooled
+class Responder : public PrefetchTarget
 {
   public:
     Responder(const QueuePairHandle& owner, const MrcSettings& settings, const MrcState& mrcState);

@@ -7,6 +7,8 @@
 #include "ns3/nstime.h"
 #include "ns3/object.h"
 
+#include <boost/container/small_vector.hpp>
+
 namespace ns3
 {
 
@@ -122,7 +124,7 @@ class MrcEvSelector : public Object
  * The default selector of MrcQueuePair. It uses each of a plane's EVs once in each round, and
  * passes over an EV for some rounds after an ECN mark or a trim.
  */
-class MrcRotatingSelector : public MrcEvSelector
+class MrcRotatingSelector : public MrcEvSelector, public mrc::Pooled
 {
   public:
     /// @return The object's TypeId.

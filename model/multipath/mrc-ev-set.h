@@ -5,6 +5,7 @@
 
 #include "ns3/mrc-clock.h"
 #include "ns3/mrc-path-set.h"
+#include "ns3/mrc-pool.h"
 #include "ns3/mrc-random.h"
 
 #include <boost/container/small_vector.hpp>
@@ -226,7 +227,7 @@ class MrcEvSet
         }
         if (!m_health.empty())
         {
-            mrc::PrefetchBytes(m_health.data(), std::min(m_health.size(), mrc::CACHE_LINE));
+            mrc::PrefetchBytes(m_health.data());
         }
     }
 
@@ -299,9 +300,9 @@ class MrcEvSet
     void SetPath(MrcEv ev, uint32_t path);
     uint32_t GetFloor(uint32_t plane) const;
 
-    std::vector<uint8_t> m_health;  ///< By SlotOf. EVs beyond its end are GOOD
+    mrc::PooledVector<uint8_t> m_health; ///< By SlotOf. EVs beyond its end are GOOD
     std::vector<uint16_t> m_listed; ///< By SlotOf: the path + 1, or 0 where Plane's formula holds
-    boost::container::small_vector<Plane, 1> m_planes;
+    boost::container::small_vector<Plane, 1, mrc::PooledAllocator<Plane>> m_planes;
     mrc::Random m_random;
     double m_minActive;
     mrc::Picos m_lastMove{-1};

@@ -2,6 +2,7 @@
 
 #include "mrc-scoreboard.h"
 
+#include "ns3/mrc-nscc.h"
 #include "ns3/rdma-nic.h"
 
 #include <algorithm>
@@ -53,6 +54,10 @@ Scoreboard::Start(const MrcEvSet& evs,
     m_psnWindow = psnWindow;
     m_shared = std::move(shared);
     JoinContext(congestion, fullUdpBytes + size::IPV6);
+    // Make room for the packets that are likely to be in flight at once.
+    const auto share =
+        static_cast<Seq>(GetWindow() / fullUdpBytes / (m_qp.nic->GetContenders() + 1));
+    m_sent.Reserve(std::min({share, psnWindow, m_qp.sendQueue.End() - m_sent.End()}));
 }
 
 void
@@ -70,9 +75,8 @@ Scoreboard::PrefetchPackets(PacketWork work) const
     PrefetchBytes(PeekPointer(m_context->algorithm));
     if (work == PacketWork::TAKE_REPLY)
     {
-        constexpr std::size_t ALGORITHM_BYTES = 256;
         constexpr Seq RECORDS_PER_LINE = CACHE_LINE / sizeof(Sent);
-        PrefetchBytes(PeekPointer(m_context->algorithm), ALGORITHM_BYTES);
+        PrefetchBytes(PeekPointer(m_context->algorithm), sizeof(Nscc)); // The usual one
         for (Seq line = 0; line < 4; ++line)
         {
             m_sent.Prefetch(m_cumulative + 1 + line * RECORDS_PER_LINE);

@@ -31,7 +31,7 @@ struct SentProbe
  *   falls silent, a tail probe is sent to be that later packet.
  * - The retransmission timeout, which backs off until the retries run out.
  */
-class Scoreboard : public Pooled
+class Scoreboard : public PrefetchTarget
 {
   public:
     virtual ~Scoreboard();
@@ -273,7 +273,7 @@ class Scoreboard : public Pooled
     uint32_t m_inFlight{0}; ///< Packets in flight
     uint32_t m_toResend{0}; ///< Packets queued for resending
     CongestionContext* m_context{&m_ownContext};
-    Window<Sent> m_sent;
+    PooledWindow<Sent> m_sent;
     Picos m_silentSince{0}; ///< The time of the last send or progress
     Picos m_baseRtt;
     Picos m_frameTime;         ///< The time that a full payload takes on one port

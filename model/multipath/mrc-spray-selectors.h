@@ -7,6 +7,8 @@
 #include "ns3/mrc-sequence.h"
 #include "ns3/nstime.h"
 
+#include <boost/container/small_vector.hpp>
+
 namespace ns3
 {
 

@@ -99,7 +99,7 @@ FindDeviceWithAddress(const Address& address)
 Ptr<Packet>
 Decapsulate(const Frame& frame)
 {
-    Ptr<Packet> packet = frame.extras->packet->Copy();
+    Ptr<Packet> packet = frame.GetExtras()->packet->Copy();
     if (frame.ecn == Ecn::CE && EtherTypeOf(*packet) == ETHER_TYPE_IPV4)
     {
         Ipv4Header header;

@@ -5,6 +5,7 @@
 
 #include "ns3/mrc-clock.h"
 #include "ns3/mrc-frame.h"
+#include "ns3/mrc-pool.h"
 
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace ns3::mrc
  * A path's address is computed from its number when a packet leaves, so none is stored. Wherever
  * the topology allows it, the same number names the same switches from the other end.
  */
-class PathSet : public SimpleRefCount<PathSet>
+class PathSet : public SimpleRefCount<PathSet>, public Pooled
 {
   public:
     /// The most paths that a port can have to one destination.

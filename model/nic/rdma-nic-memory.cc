@@ -52,9 +52,9 @@ RdmaNic::Place(const Frame& frame, uint32_t key, uint64_t address)
         return false;
     }
     uint8_t* buffer = *found;
-    if (buffer && frame.extras && !frame.extras->payload.empty())
+    if (buffer && frame.GetExtras() && !frame.GetExtras()->payload.empty())
     {
-        std::copy_n(frame.extras->payload.begin(), frame.payloadBytes, buffer);
+        std::copy_n(frame.GetExtras()->payload.begin(), frame.payloadBytes, buffer);
     }
     else if (buffer)
     {

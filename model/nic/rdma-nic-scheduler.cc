@@ -143,7 +143,7 @@ RdmaNic::PrefetchArrival(const Frame& frame) const
 {
     PrefetchBytes(&frame.qpn);
     PrefetchMembers(m_ready, m_table);
-    PrefetchPort(frame.inPort);
+    PrefetchPortPointer(frame.inPort);
     return Then<&PrefetchReceiver>(&frame);
 }
 

@@ -68,7 +68,7 @@ struct FixedPath
  *
  * A call that is not valid, such as posting before connecting, throws MrcInputError.
  */
-class RdmaQueuePair : public Object, protected mrc::QueuePairActions, public mrc::Pooled
+class RdmaQueuePair : public Object, protected mrc::QueuePairActions, public mrc::PrefetchTarget
 {
   public:
     /// The stages of a queue pair's life.

@@ -25,15 +25,15 @@ class SendQueue
         Seq last;
         const uint8_t* data;
         uint64_t address;
-        uint64_t id;
-        uint64_t writeBytes; ///< Of the whole Write
-        Picos posted;
         uint32_t bytes;
         uint32_t key;
         uint32_t immediate;
         uint16_t rqmsn; ///< Its number among the messages with an immediate
         bool hasImmediate;
         bool endsWrite; ///< Whether the user gets a completion when it ends
+        uint64_t id;
+        uint64_t writeBytes; ///< Of the whole Write
+        Picos posted;
     };
 
     /// Set the number of the first packet and the payload of a full one, before the first Post.
@@ -105,7 +105,7 @@ class SendQueue
     /// The number of the message that holds a packet.
     Seq Find(Seq seq) const;
 
-    Window<Message> m_messages{1}; ///< By message number
+    PooledWindow<Message> m_messages{1}; ///< By message number
     Seq m_end{0};
     uint32_t m_pmtu{0};
     uint16_t m_immediatesPosted{0};

@@ -4,6 +4,7 @@
 
 #include "ns3/mrc-subclass-checker.h"
 #include "ns3/rdma-nic.h"
+#include "ns3/roce-dcqcn.h"
 
 namespace ns3
 {
@@ -321,9 +322,8 @@ RoceConnection::SendCnp(Picos now)
 PrefetchStep
 RoceConnection::PrefetchSender() const
 {
-    constexpr std::size_t RATE_CONTROL_BYTES = 192;
     m_qp.sendQueue.Prefetch();
-    PrefetchBytes(PeekPointer(m_control), RATE_CONTROL_BYTES);
+    PrefetchBytes(PeekPointer(m_control), sizeof(Dcqcn)); // The usual one
     PrefetchBytes(m_retransmitTimer.get());
     return {};
 }

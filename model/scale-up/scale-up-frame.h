@@ -71,7 +71,7 @@ BytesOf(const std::vector<uint8_t>& bytes)
 inline const uint8_t*
 BytesOf(const Frame& frame)
 {
-    return frame.extras ? BytesOf(frame.extras->payload) : nullptr;
+    return frame.GetExtras() ? BytesOf(frame.GetExtras()->payload) : nullptr;
 }
 
 /// Copy bytes. A null source stands for zeros, and with a null target nothing is done.

@@ -161,9 +161,9 @@ void
 ScaleUpQueuePair::OnRequest(const Frame& frame, Picos now)
 {
     Request request{frame.As<ScaleUpHeader>(), frame.opcode, frame.inPort, {}};
-    if (frame.extras)
+    if (frame.GetExtras())
     {
-        request.payload = frame.extras->payload;
+        request.payload = frame.GetExtras()->payload;
     }
     if (const Seq seq = FromPsn(frame.psn, m_expected); seq != m_expected)
     {

@@ -145,9 +145,9 @@ ScaleUpSwitch::AssignSlots(Picos now)
                 false,
                 frame->dataClass,
                 {}};
-        if (frame->extras)
+        if (frame->GetExtras())
         {
-            slot.data = frame->extras->payload;
+            slot.data = frame->GetExtras()->payload;
         }
         ++Counters().delivered;
         ReturnCredit(*frame);

@@ -19,7 +19,7 @@ namespace
 constexpr auto STARTS_AFTER_USID = [](uint16_t usid, const auto& run) { return usid < run.usid; };
 
 /// Move on to the next uSID, in this address or in the SRH. @return Whether there is one.
-bool
+inline bool
 Advance(Frame& frame)
 {
     if (frame.outer.HasArgument())
@@ -27,10 +27,10 @@ Advance(Frame& frame)
         frame.outer.Shift();
         return true;
     }
-    if (frame.hasSrh && frame.extras->segmentsLeft > 0)
+    if (frame.hasSrh && frame.GetExtras()->segmentsLeft > 0)
     {
-        --frame.extras->segmentsLeft;
-        frame.outer = frame.extras->segment;
+        --frame.GetExtras()->segmentsLeft;
+        frame.outer = frame.GetExtras()->segment;
         return true;
     }
     return false;

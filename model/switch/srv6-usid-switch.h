@@ -6,6 +6,7 @@
 #include "ns3/mrc-fabric-switch.h"
 
 #include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 namespace ns3
 {

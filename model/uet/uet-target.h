@@ -8,12 +8,13 @@
 #include "ns3/uet-queue-pair.h"
 
 #include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 
 namespace ns3::mrc::uet
 {
 
 /// The receiving side of a packet delivery context (PDC).
-class Target final : public CreditClaim, public Pooled
+class Target final : public CreditClaim, public PrefetchTarget
 {
   public:
     /// @param syn Any packet with the SYN flag. Each says where the PDC's sequence numbers start.

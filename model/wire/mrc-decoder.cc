@@ -236,8 +236,8 @@ class Decoder
         next = srh.nextHeader;
         m_frame.hasSrh = true;
         m_frame.Extras().segment = {srh.segmentHigh, srh.segmentLow};
-        m_frame.extras->segmentsLeft = srh.segmentsLeft;
-        return m_frame.extras->segment.Block() == USID_BLOCK;
+        m_frame.GetExtras()->segmentsLeft = srh.segmentsLeft;
+        return m_frame.GetExtras()->segment.Block() == USID_BLOCK;
     }
 
     bool ReadRdma(const IpFields& ip)

@@ -61,8 +61,8 @@ PadOf(const Frame& frame)
 Ptr<Packet>
 WriteBody(const Frame& frame)
 {
-    const bool real = frame.extras && !frame.extras->payload.empty();
-    std::vector<uint8_t> payload = real ? frame.extras->payload : std::vector<uint8_t>();
+    const bool real = frame.GetExtras() && !frame.GetExtras()->payload.empty();
+    std::vector<uint8_t> payload = real ? frame.GetExtras()->payload : std::vector<uint8_t>();
     payload.resize(frame.payloadBytes + PadOf(frame));
     const auto packet =
         payload.empty() ? Create<Packet>() : Create<Packet>(payload.data(), payload.size());
@@ -284,9 +284,9 @@ Encapsulate(Packet& packet, const Frame& frame, const MrcWireFormat& format)
     {
         Srv6SegmentHeader srh;
         srh.nextHeader = inner;
-        srh.segmentsLeft = frame.extras->segmentsLeft;
-        srh.segmentHigh = frame.extras->segment.high;
-        srh.segmentLow = frame.extras->segment.low;
+        srh.segmentsLeft = frame.GetExtras()->segmentsLeft;
+        srh.segmentHigh = frame.GetExtras()->segment.high;
+        srh.segmentLow = frame.GetExtras()->segment.low;
         packet.AddHeader(srh);
     }
     // A foreign packet has no source port of ours, so all its entropy is folded into the label.
@@ -361,7 +361,7 @@ Encode(const Frame& frame, const MrcWireFormat& format)
         return PausePacket(frame, format);
     }
     const Ptr<Packet> packet =
-        frame.IsForeign() ? frame.extras->packet->Copy() : RdmaPacket(frame, format);
+        frame.IsForeign() ? frame.GetExtras()->packet->Copy() : RdmaPacket(frame, format);
     if (frame.encapsulated)
     {
         Encapsulate(*packet, frame, format);

@@ -14,75 +14,35 @@ namespace
 
 static_assert(sizeof(Frame) <= 128, "A frame is meant to fill two cache lines");
 
-Pool g_frames(sizeof(Frame));
+Pool g_frames;
 [[maybe_unused]] const bool FRAME_REGISTERED = PrefetchingEvent::Register(typeid(Frame));
 
-/// The fields that are plain values, from the outer address to the header union.
-const char*
-BodyOf(const Frame& frame)
-{
-    const auto* body = reinterpret_cast<const char*>(&frame.outer);
-    NS_ABORT_UNLESS(reinterpret_cast<const char*>(&frame.extras) - body ==
-                    sizeof(FrameImage::body));
-    return body;
-}
-
-/// The bytes between the BTH and the ICRC.
-uint32_t
-BodyBytes(Protocol protocol, Opcode opcode, uint32_t payloadBytes, bool timestamp)
-{
-    switch (opcode)
-    {
-    case Opcode::ACK:
-        return size::AETH;
-    case Opcode::ENDPOINT_REQUEST:
-        return size::ERTH;
-    case Opcode::ENDPOINT_RESPONSE:
-        return size::EETH;
-    case Opcode::SACK:
-        return size::SETH + size::CC_STATE;
-    case Opcode::NACK:
-        return size::NETH;
-    case Opcode::PROBE:
-        return size::PETH;
-    case Opcode::CNP:
-        return size::CNP;
-    default:
-        break;
-    }
-    const uint32_t rest = (HasImmediate(opcode) ? size::IMM : 0) + (payloadBytes + 3) / 4 * 4;
-    if (protocol == Protocol::ROCE)
-    {
-        return (StartsMessage(opcode) ? size::RETH : 0) + rest;
-    }
-    return size::METH + (timestamp ? size::TSETH : 0) + size::RETH + rest;
-}
-
 } // namespace
-
-uint32_t
-UdpBytes(Protocol protocol, Opcode opcode, uint32_t payloadBytes, bool timestamp)
-{
-    return size::UDP + size::BTH + BodyBytes(protocol, opcode, payloadBytes, timestamp) +
-           size::ICRC;
-}
 
 void*
 Frame::operator new(std::size_t)
 {
-    return g_frames.Allocate();
+    return g_frames.Allocate(sizeof(Frame));
 }
 
 void
 Frame::operator delete(void* frame)
 {
-    g_frames.Free(frame);
+    g_frames.Free(frame, sizeof(Frame));
 }
 
 uint64_t
 Frame::GetLive()
 {
     return g_frames.GetLive();
+}
+
+const char*
+Frame::GetBody() const
+{
+    const auto* body = reinterpret_cast<const char*>(&outer);
+    NS_ABORT_UNLESS(reinterpret_cast<const char*>(&m_extras) - body == sizeof(FrameImage::body));
+    return body;
 }
 
 Ptr<Frame>
@@ -92,8 +52,8 @@ Frame::Restore(const FrameImage& image)
     frame->trafficClass = image.trafficClass;
     frame->ecn = image.ecn;
     frame->hopLimit = image.hopLimit;
-    std::memcpy(const_cast<char*>(BodyOf(*frame)), image.body.data(), image.body.size());
-    frame->hasExtras = false;
+    std::memcpy(const_cast<char*>(frame->GetBody()), image.body.data(), image.body.size());
+    frame->m_hasExtras = false;
     return frame;
 }
 
@@ -101,7 +61,7 @@ FrameImage
 Frame::Save() const
 {
     FrameImage image{{}, trafficClass, ecn, hopLimit};
-    std::memcpy(image.body.data(), BodyOf(*this), image.body.size());
+    std::memcpy(image.body.data(), GetBody(), image.body.size());
     return image;
 }
 
@@ -128,7 +88,7 @@ Frame::SetLengths()
 {
     if (IsForeign())
     {
-        bytes = NetworkBytes() + extras->packet->GetSize();
+        bytes = NetworkBytes() + m_extras->packet->GetSize();
         return;
     }
     if (HasBth(protocol))
@@ -144,10 +104,10 @@ Frame::Trim(bool lastHop)
 {
     trafficClass = lastHop ? TrafficClass::TRIMMED_LAST_HOP : TrafficClass::TRIMMED;
     bytes = NetworkBytes() + size::TRIMMED;
-    if (hasExtras)
+    if (m_hasExtras)
     {
-        extras->payload = {};
-        extras->trailer.reset();
+        m_extras->payload = {};
+        m_extras->trailer.reset();
     }
 }
 
@@ -162,19 +122,19 @@ Frame::SetUsidPath(const std::vector<uint16_t>& usids)
     {
         Extras().segment =
             UsidAddress::Of(&usids[USIDS_PER_ADDRESS], usids.size() - USIDS_PER_ADDRESS);
-        extras->segmentsLeft = 1;
+        m_extras->segmentsLeft = 1;
     }
 }
 
 FrameExtras&
 Frame::Extras()
 {
-    if (!extras)
+    if (!m_extras)
     {
-        extras = std::make_unique<FrameExtras>();
-        hasExtras = true;
+        m_extras = std::make_unique<FrameExtras>();
+        m_hasExtras = true;
     }
-    return *extras;
+    return *m_extras;
 }
 
 } // namespace ns3::mrc

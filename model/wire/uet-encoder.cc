@@ -176,11 +176,11 @@ class Encoder
             Put(4, write.messageBytes);
         }
         const std::size_t end = m_bytes.size() + m_frame.payloadBytes;
-        if (m_frame.extras)
+        if (m_frame.GetExtras())
         {
             m_bytes.insert(m_bytes.end(),
-                           m_frame.extras->payload.begin(),
-                           m_frame.extras->payload.end());
+                           m_frame.GetExtras()->payload.begin(),
+                           m_frame.GetExtras()->payload.end());
         }
         m_bytes.resize(end);
         if (m_frame.wantsTelemetry)

@@ -66,8 +66,11 @@ TEST(LargeFabric, NeitherPrefetchingNorAWrapOfTheUidChangesAResult)
     MrcSimulatorImpl* simulator = PeekPointer(UseOwnSimulator());
     const auto skipToWrap = [simulator] {
         simulator->SkipToUid(UINT32_MAX - 1000);
-        Simulator::Schedule(MicroSeconds(1),
-                            [] { EXPECT_LT(Simulator::ScheduleNow([] {}).GetUid(), 1'000'000U); });
+        PrefetchStep::s_mayDangle = true;
+        Simulator::Schedule(MicroSeconds(1), [] {
+            EXPECT_LT(Simulator::ScheduleNow([] {}).GetUid(), 1'000'000U);
+            EXPECT_FALSE(PrefetchStep::s_mayDangle) << "the calendar has not prefetched";
+        });
     };
     EXPECT_TRUE(RunClosingPermutation(skipToWrap) == expected);
 }

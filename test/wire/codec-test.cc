@@ -62,7 +62,7 @@ Describe(const Frame& f)
     put(f.timestamp, f.payloadBytes, f.udpBytes);
     if (f.hasSrh)
     {
-        put(f.extras->segment.high, f.extras->segment.low, f.extras->segmentsLeft);
+        put(f.GetExtras()->segment.high, f.GetExtras()->segment.low, f.GetExtras()->segmentsLeft);
     }
     if (IsWrite(f.opcode))
     {
@@ -71,7 +71,7 @@ Describe(const Frame& f)
     if (IsWrite(f.opcode) && !f.IsTrimmed())
     {
         put(f.write.address, f.write.key, f.write.messageBytes, f.write.immediate);
-        text << testing::PrintToString(f.extras ? f.extras->payload : Bytes());
+        text << testing::PrintToString(f.GetExtras() ? f.GetExtras()->payload : Bytes());
     }
     switch (f.opcode)
     {
