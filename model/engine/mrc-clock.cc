@@ -31,6 +31,12 @@ Picos Clock::s_step = NANOSECOND;
 MrcSimulatorImpl* Clock::s_simulator = nullptr;
 const uint64_t* Clock::s_now = nullptr;
 
+int64_t
+Clock::AskSimulatorForNow()
+{
+    return Simulator::Now().GetTimeStep();
+}
+
 void
 Clock::Synchronize()
 {

@@ -48,7 +48,7 @@ class Clock
 
     static Picos Now()
     {
-        return (s_now ? static_cast<Picos>(*s_now) : Simulator::Now().GetTimeStep()) * s_step;
+        return (s_now ? static_cast<Picos>(*s_now) : AskSimulatorForNow()) * s_step;
     }
 
     static Picos FromTime(const Time& time)
@@ -73,6 +73,9 @@ class Clock
     {
         return s_step == NANOSECOND ? (time + NANOSECOND - 1) / NANOSECOND : time;
     }
+
+    /// Simulator::Now in steps. It is not inline, so that callers need not make room for a Time.
+    [[gnu::noinline]] static int64_t AskSimulatorForNow();
 
     static Picos s_step;
     /// Shortcuts to the simulator and its time in steps. Null unless it is an MrcSimulatorImpl.

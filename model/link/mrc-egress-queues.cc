@@ -95,13 +95,7 @@ EgressQueues::Enqueue(Port& port, Frame& frame)
         owner.Drop(frame, port.GetIndex(), reason);
         break;
     case QueueRule::TRIM:
-        owner.CountTrim(port, frame.bytes);
-        if (PacketObserver* observer = owner.GetObserver())
-        {
-            observer->OnTrim(frame, port);
-        }
-        frame.Trim(port.GetRule().lastHop); // The Trim trace may have changed the rules
-        EnqueueControl(port, frame);
+        Trim(port, frame);
         break;
     }
 }
@@ -137,6 +131,18 @@ EgressQueues::EnqueueControl(Port& port, Frame& frame)
     }
     PushCounted(m_control, m_controlBytes, frame);
     owner.TraceQueueLength(port);
+}
+
+void
+EgressQueues::Trim(Port& port, Frame& frame)
+{
+    port.GetOwner().CountTrim(port, frame.bytes);
+    if (PacketObserver* observer = port.GetOwner().GetObserver())
+    {
+        observer->OnTrim(frame, port);
+    }
+    frame.Trim(port.GetRule().lastHop);
+    EnqueueControl(port, frame);
 }
 
 void
@@ -225,13 +231,15 @@ EgressQueues::NextOfClass(Port& port, uint8_t dataClass, Picos now)
     return queue.IsEmpty() ? nullptr : PopData(port, dataClass);
 }
 
-Ptr<Frame>
+inline Ptr<Frame>
 EgressQueues::NextData(Port& port, Picos now)
 {
-    if (!m_hasClasses)
-    {
-        return NextOfClass(port, 0, now);
-    }
+    return m_hasClasses ? NextOfAnyClass(port, now) : NextOfClass(port, 0, now);
+}
+
+Ptr<Frame>
+EgressQueues::NextOfAnyClass(Port& port, Picos now)
+{
     const DataClasses& classes = port.GetOwner().GetClasses();
     ClassQueues& queues = port.GetClassQueues();
     const ClassScheduler::Order order = queues.scheduler.GetOrder(classes);
@@ -252,7 +260,7 @@ EgressQueues::NextData(Port& port, Picos now)
     return nullptr;
 }
 
-Ptr<Frame>
+inline Ptr<Frame>
 EgressQueues::PopData(Port& port, uint8_t dataClass)
 {
     FrameList& queue = GetDataQueue(port, dataClass);

@@ -117,6 +117,8 @@ class EgressQueues
     /// Queue a data frame for which there is room.
     void EnqueueData(Port& port, Frame& frame);
     void EnqueueControl(Port& port, Frame& frame);
+    /// Cut a data frame down to its headers, and queue those.
+    [[gnu::noinline]] void Trim(Port& port, Frame& frame);
     /// Write this queue's delay into a frame's telemetry, if it is the longest on the path so far.
     void StampTelemetry(const Port& port, Frame& frame) const;
 
@@ -128,6 +130,8 @@ class EgressQueues
                          NextControlFn nextControl);
     /// The next data frame, of the class whose turn it is, or null.
     Ptr<Frame> NextData(Port& port, Picos now);
+    /// The same, for a port that has several classes.
+    [[gnu::noinline]] Ptr<Frame> NextOfAnyClass(Port& port, Picos now);
     /// The next frame of one class, from its queue or the NIC's queue pairs, or null.
     Ptr<Frame> NextOfClass(Port& port, uint8_t dataClass, Picos now);
     /// Remove the head of a data queue, and mark it with ECN if the rule says so.

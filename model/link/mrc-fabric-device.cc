@@ -85,29 +85,44 @@ FabricDevice::AssignStreams(int64_t stream)
     return 1;
 }
 
+inline void
+FabricDevice::Accept(Frame& frame, Picos now)
+{
+    if (frame.IsLinkLocal())
+    {
+        ReceiveLinkLocal(frame, now);
+    }
+    else
+    {
+        Receive(frame, now);
+    }
+}
+
 void
 FabricDevice::Arrive(Frame& frame)
 {
-    const Picos now = Clock::Now();
-    if (!m_checksArrivals || GetPort(frame.inPort).ApplyFaults(frame, now))
-    {
-        if (frame.IsLinkLocal())
-        {
-            ReceiveLinkLocal(frame, now);
-        }
-        else
-        {
-            Receive(frame, now);
-        }
-    }
     if (m_checksArrivals)
     {
-        // A frame that nothing but its own arrival event refers to has been consumed or dropped.
-        const bool keptBySwitch = !IsHost() && frame.GetReferenceCount() > 1;
-        if (!keptBySwitch)
-        {
-            ReturnCredit(frame);
-        }
+        ArriveWithChecks(frame, Clock::Now());
+    }
+    else
+    {
+        Accept(frame, Clock::Now());
+    }
+}
+
+void
+FabricDevice::ArriveWithChecks(Frame& frame, Picos now)
+{
+    if (GetPort(frame.inPort).ApplyFaults(frame, now))
+    {
+        Accept(frame, now);
+    }
+    // A frame that nothing but its own arrival event refers to has been consumed or dropped.
+    const bool keptBySwitch = !IsHost() && frame.GetReferenceCount() > 1;
+    if (!keptBySwitch)
+    {
+        ReturnCredit(frame);
     }
 }
 
@@ -207,6 +222,12 @@ FabricDevice::Drop(const Frame& frame, uint32_t port, DropReason reason)
     {
         m_dropTrace(port, frame.bytes, NameOf(reason));
     }
+}
+
+void
+FabricDevice::FireQueueTrace(const Port& port)
+{
+    m_queueTrace(port.GetIndex(), port.GetQueuedBytes());
 }
 
 void

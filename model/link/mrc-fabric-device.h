@@ -245,7 +245,7 @@ class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Prefet
     {
         if (!m_queueTrace.IsEmpty())
         {
-            m_queueTrace(port.GetIndex(), port.GetQueuedBytes());
+            FireQueueTrace(port);
         }
     }
 
@@ -314,6 +314,11 @@ class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Prefet
     mrc::QueueRuleTable::RuleMaker GetRuleMaker() const;
     Ptr<mrc::Port> MakePort(uint32_t index, const PortPlan& plan);
     mrc::Port& MakePlannedPort(uint32_t index) const;
+    /// Arrive, for a device with a port that has faults or a link layer.
+    [[gnu::noinline]] void ArriveWithChecks(mrc::Frame& frame, mrc::Picos now);
+    /// Act on a frame that has arrived intact.
+    void Accept(mrc::Frame& frame, mrc::Picos now);
+    [[gnu::noinline]] void FireQueueTrace(const mrc::Port& port);
     void ReceiveLinkLocal(const mrc::Frame& frame, mrc::Picos now);
 
     static mrc::PrefetchStep PrefetchPortAt(const Ptr<mrc::Port>& pointer)

@@ -110,7 +110,7 @@ class Port : public PrefetchingEvent, public PrefetchTarget
     }
 
     /// The data queues of a port with several classes. They are allocated on first use.
-    ClassQueues& GetClassQueues();
+    [[gnu::noinline]] ClassQueues& GetClassQueues();
 
     /// Called after the port's rate, queue rule or link state has changed.
     virtual void OnReconfigured();
@@ -268,7 +268,7 @@ class Port : public PrefetchingEvent, public PrefetchTarget
     /// Transmit the next frame, if there is one. The wire has been free since start.
     void TransmitNext(Picos start, Picos now);
     /// TransmitNext for a port that uses its link layer.
-    void TransmitNextThroughLinkEnd(Picos start, Picos now);
+    [[gnu::noinline]] void TransmitNextThroughLinkEnd(Picos start, Picos now);
     /// Put a frame on the wire from start on.
     void Transmit(Frame& frame, Picos start, Picos now);
     /// At a switch, add this port's state to the trailer of a frame that leaves from start on.

@@ -259,12 +259,14 @@ class Scoreboard : public PrefetchTarget
     Picos m_newestArrived{0};    ///< When the latest packet known to have arrived was sent
     Picos m_peakDelay{0};        ///< The largest recent queueing delay
     Picos m_timeout;             ///< The retransmission timeout, before it backs off
+    Picos m_progressAt{0};       ///< When the peer last reported something new
     uint32_t m_receivedUnits{0}; ///< The peer's count of received bytes, in units of 256
     uint32_t m_arrivedAhead{0};  ///< Packets beyond m_cumulative known to have arrived
     uint32_t m_toResendPayload{0};
-    uint8_t m_reminders{0}; ///< Calls of RemindPeer since the last progress
+    uint8_t m_reminders{0};  ///< Calls of RemindPeer since the last progress
+    uint8_t m_tailProbes{0}; ///< Tail probes sent since then
 
-    // Sending a new packet touches only the members from here to m_ownContext.
+    // Sending a new packet touches only the members from here to m_ownContext: four cache lines.
     Seq m_cumulative; ///< This packet and all before it have arrived
     QueuePairState& m_qp;
     const MultipathState& m_multipath;
@@ -363,12 +365,10 @@ class Scoreboard : public PrefetchTarget
     const MrcEvSet* m_evSet{nullptr};
     std::unique_ptr<Timer> m_alarm; ///< Null until the congestion control paces or sets its timer
     Picos m_newestWrite{-NEVER};    ///< As m_newestArrived, but leaving probes out
-    Picos m_progressAt{0};          ///< When the peer last reported something new
     Picos m_congestedAt{-NEVER};    ///< When a reply last showed a queue long enough to overflow
     Picos m_answeredAt{-NEVER};     ///< When the peer last answered a packet or a probe
     std::optional<MrcEv> m_workingEv;
-    uint8_t m_tailProbes{0}; ///< Sent since the last progress
-    bool m_waiting{false};   ///< Whether it is in the shared window's queue
+    bool m_waiting{false}; ///< Whether it is in the shared window's queue
     bool m_congestionSpendsRetries;
 };
 
