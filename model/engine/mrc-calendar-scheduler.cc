@@ -190,7 +190,8 @@ MrcCalendarScheduler::ForEachIn(const Slot& slot, Visit visit)
     uint32_t count = CHUNK - slot.room;
     for (const Chunk* chunk = slot.newest; chunk; chunk = chunk->older, count = CHUNK)
     {
-        const Chunk* next = chunk->older ? chunk->older : chunk; // To prefetch meanwhile
+        // Prefetch the next chunk while this one is visited.
+        const Chunk* next = chunk->older ? chunk->older : chunk;
         for (uint32_t i = count; i-- > 0;)
         {
             mrc::PrefetchBytes(&next->events[i]);
@@ -290,7 +291,7 @@ MrcCalendarScheduler::Remove(const Event& event)
     if (open != m_open.end() && *open == event)
     {
         m_open.erase(open);
-        RestartPrefetching();
+        m_prefetching = false; // Not started again here, since the devices may be gone by now
         return;
     }
     [[maybe_unused]] const bool found =
@@ -337,25 +338,25 @@ MrcCalendarScheduler::OpenNextBucket()
               m_open.back().key.m_ts >> m_shift == next);
     m_cursor = 0;
     ++m_tally.opened;
-    RestartPrefetching();
+    StartPrefetching();
 }
 
 void
-MrcCalendarScheduler::RestartPrefetching()
+MrcCalendarScheduler::StartPrefetching()
 {
-    m_prefetching =
-        m_mayPrefetch && m_size >= PREFETCH_FROM && m_open.size() - m_cursor >= FETCHED_AHEAD;
+    NS_ASSERT(m_cursor == 0);
+    m_prefetching = m_mayPrefetch && m_size >= PREFETCH_FROM && m_open.size() >= FETCHED_AHEAD;
     if (!m_prefetching)
     {
         return;
     }
-    for (std::size_t i = m_cursor; i < m_cursor + FETCHED_AHEAD; ++i)
+    for (std::size_t i = 0; i < FETCHED_AHEAD; ++i)
     {
         mrc::PrefetchBytes(m_open[i].impl);
     }
     m_steps = {};
-    m_started = m_cursor;
-    while (m_started < m_cursor + STARTED_AHEAD)
+    m_started = 0;
+    while (m_started < STARTED_AHEAD)
     {
         Prefetch();
     }
@@ -456,7 +457,7 @@ MrcCalendarScheduler::Rebucket(uint32_t shift)
     m_open.clear();
     m_late.clear();
     m_cursor = 0;
-    RestartPrefetching();
+    m_prefetching = false;
     for (uint64_t bucket = 0; bucket < RING; ++bucket)
     {
         Drain(bucket, events);

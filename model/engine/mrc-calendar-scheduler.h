@@ -145,8 +145,9 @@ class MrcCalendarScheduler : public Scheduler
     void Rebucket(uint32_t shift);
     /// Move the prefetching on by one event, as one is taken from m_open.
     void Prefetch();
-    /// Get the prefetching ahead of the cursor again, after m_open has changed.
-    void RestartPrefetching();
+    /// Get the prefetching ahead of the first events of a bucket that has just been opened.
+    void StartPrefetching();
+    /// Stop it for good.
     void StopPrefetching();
     /// The time of the last event taken.
     uint64_t GetNow() const;

@@ -76,7 +76,7 @@ Pool::Allocate(std::size_t bytes)
     ++m_live;
     if (USE_HEAP || bytes > LARGEST)
     {
-        return ::operator new(bytes);
+        return ::operator new(bytes, std::align_val_t(CACHE_LINE));
     }
     const std::size_t lines = LinesFor(bytes);
     if (void* freed = m_free[lines])
@@ -84,7 +84,7 @@ Pool::Allocate(std::size_t bytes)
         m_free[lines] = *static_cast<void**>(freed);
         if (m_free[lines])
         {
-            PrefetchBytes(m_free[lines], 2 * CACHE_LINE); // The next frame, most often
+            PrefetchBytes(m_free[lines], 2 * CACHE_LINE); // For the next call
         }
         return freed;
     }
@@ -101,7 +101,7 @@ Pool::Free(void* object, std::size_t bytes)
     NS_ASSERT_MSG(object && m_live > 0, "an object was freed that the pool did not allocate");
     if (USE_HEAP || bytes > LARGEST)
     {
-        ::operator delete(object);
+        ::operator delete(object, std::align_val_t(CACHE_LINE));
     }
     else
     {

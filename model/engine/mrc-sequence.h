@@ -136,8 +136,8 @@ class Window
     Seq m_end;
 };
 
-/// A Window for records that every packet touches. Where it will grow large, call Reserve: the pool
-/// gives the smaller arrays that it outgrows only to others of their size.
+/// A Window for records that every packet touches. Call Reserve if it will grow large, since the
+/// pool reuses an outgrown array only for objects of the same size.
 template <typename T>
 using PooledWindow = Window<T, PooledAllocator<T>>;
 

@@ -276,13 +276,12 @@ EgressQueues::PopData(Port& port, uint8_t dataClass)
     {
         owner.GetObserver()->OnDequeue(*frame, port);
     }
-    const QueueRule& rule = port.GetRule();
-    if (rule.sharesBuffer && !frame->HoldsCredit())
+    if (port.GetRule().sharesBuffer && !frame->HoldsCredit())
     {
         owner.ReleaseBuffer(*frame);
     }
     const bool markable = frame->ecn != Ecn::NOT_ECT && port.IsUp();
-    if (markable && rule.Marks(left, owner.GetRandom()))
+    if (markable && port.GetRule().Marks(left, owner.GetRandom()))
     {
         frame->ecn = Ecn::CE;
         owner.CountMark(port, frame->bytes);

@@ -323,6 +323,7 @@ class FabricDevice : public NetDevice, public mrc::FrameSink, public mrc::Prefet
 
     static mrc::PrefetchStep PrefetchPortAt(const Ptr<mrc::Port>& pointer)
     {
+        NS_ASSERT_MSG(pointer, "no frame arrives at a device of another process");
         mrc::PrefetchBytes(PeekPointer(pointer), sizeof(mrc::Port));
         return mrc::Then<&mrc::Port::PrefetchSend>(PeekPointer(pointer));
     }

@@ -40,7 +40,7 @@ class QueueRuleTable
     /// Derive every rule again. The indices stay valid.
     void RemakeAll(const RuleMaker& makeRule);
 
-    /// The result is valid until the table next changes.
+    /// The result is valid until the table next changes, which any user's callback may cause.
     const QueueRule& GetRule(uint8_t index) const
     {
         return (*m_entries)[index].rule;

@@ -76,7 +76,8 @@ Scoreboard::PrefetchPackets(PacketWork work) const
     if (work == PacketWork::TAKE_REPLY)
     {
         constexpr Seq RECORDS_PER_LINE = CACHE_LINE / sizeof(Sent);
-        PrefetchBytes(PeekPointer(m_context->algorithm), sizeof(Nscc)); // The usual one
+        PrefetchBytes(PeekPointer(m_context->algorithm),
+                      sizeof(Nscc)); // The default algorithm's size
         for (Seq line = 0; line < 4; ++line)
         {
             m_sent.Prefetch(m_cumulative + 1 + line * RECORDS_PER_LINE);

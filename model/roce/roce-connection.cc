@@ -323,7 +323,7 @@ PrefetchStep
 RoceConnection::PrefetchSender() const
 {
     m_qp.sendQueue.Prefetch();
-    PrefetchBytes(PeekPointer(m_control), sizeof(Dcqcn)); // The usual one
+    PrefetchBytes(PeekPointer(m_control), sizeof(Dcqcn)); // The default algorithm's size
     PrefetchBytes(m_retransmitTimer.get());
     return {};
 }

@@ -11,7 +11,7 @@
 
 using namespace ns3::mrc;
 
-TEST(Pool, ObjectsOfAnySizeKeepTheirBytesUntilFreed)
+TEST(Pool, ObjectsOfAnySizeStartOnACacheLineAndKeepTheirBytesUntilFreed)
 {
     struct Filled
     {
@@ -44,6 +44,7 @@ TEST(Pool, ObjectsOfAnySizeKeepTheirBytesUntilFreed)
             live.push_back({static_cast<char*>(pool.Allocate(bytes)),
                             bytes,
                             static_cast<char>(random.Next())});
+            ASSERT_EQ(reinterpret_cast<uintptr_t>(live.back().first) % CACHE_LINE, 0U);
             std::memset(live.back().first, live.back().fill, bytes);
         }
         EXPECT_EQ(pool.GetLive(), live.size());
@@ -57,12 +58,11 @@ TEST(Pool, ObjectsOfAnySizeKeepTheirBytesUntilFreed)
 
 #ifndef __SANITIZE_ADDRESS__ // There a pool takes each object from the heap
 
-TEST(Pool, PutsNewObjectsSideBySideOnCacheLinesAndReusesFreedOnes)
+TEST(Pool, PutsNewObjectsSideBySideAndReusesFreedOnes)
 {
     Pool pool;
     auto* first = static_cast<char*>(pool.Allocate(65));
     void* second = pool.Allocate(1);
-    EXPECT_EQ(reinterpret_cast<uintptr_t>(first) % CACHE_LINE, 0U);
     EXPECT_EQ(second, first + 2 * CACHE_LINE);
 
     pool.Free(first, 65);

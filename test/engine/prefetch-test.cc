@@ -116,3 +116,22 @@ TEST_F(Prefetching, DropsItsStepsWhenATargetIsFreed)
     Simulator::Run();
     EXPECT_GT(CountWithSteps(6), 12'000);
 }
+
+TEST_F(Prefetching, TakesNoStepWhenAnEventIsRemovedAtTheEnd)
+{
+    // A user's DoDispose may remove an event after the devices have gone.
+    EventId pending;
+    Simulator::ScheduleDestroy([&] {
+        for (Receiver& receiver : m_receivers)
+        {
+            receiver.isGone = true;
+        }
+        Simulator::Remove(pending);
+    });
+    Send(20'000);
+    Simulator::Stop(TimeStep(10'100));
+    pending = Simulator::Schedule(TimeStep(10'100), [] {});
+    Simulator::Run();
+    EXPECT_GT(CountWithSteps(1), 100);
+    Simulator::Destroy();
+}
