@@ -79,13 +79,10 @@ Pool::Allocate(std::size_t bytes)
         return ::operator new(bytes, std::align_val_t(CACHE_LINE));
     }
     const std::size_t lines = LinesFor(bytes);
-    if (void* freed = m_free[lines])
+    if (Freed* freed = m_free[lines])
     {
-        m_free[lines] = *static_cast<void**>(freed);
-        if (m_free[lines])
-        {
-            PrefetchBytes(m_free[lines], 2 * CACHE_LINE); // For the next call
-        }
+        m_free[lines] = freed->next[0];
+        PrefetchBytes(freed->next.back() ? freed->next.back() : freed, 2 * CACHE_LINE);
         return freed;
     }
     if (static_cast<std::size_t>(m_end - m_fresh) < lines * CACHE_LINE)
@@ -105,7 +102,9 @@ Pool::Free(void* object, std::size_t bytes)
     }
     else
     {
-        *static_cast<void**>(object) = std::exchange(m_free[LinesFor(bytes)], object);
+        Freed*& first = m_free[LinesFor(bytes)];
+        const Freed second = first ? *first : Freed();
+        first = new (object) Freed{{first, second.next[0], second.next[1], second.next[2]}};
     }
     if (--m_live == 0 && m_blocks.size() > 1)
     {

@@ -48,14 +48,21 @@ class Pool
     }
 
   private:
+    /// What freed memory holds: the next few links of its chain. The last is there to be
+    /// prefetched, since frames are often made in a burst.
+    struct Freed
+    {
+        std::array<Freed*, 4> next{};
+    };
+
     void AddBlock();
     /// Free every block but the first, and start again at its beginning.
     void Shrink();
 
     uint64_t m_live{0};
-    char* m_fresh{nullptr};                               ///< The newest block's first unused byte
-    char* m_end{nullptr};                                 ///< That block's end
-    std::array<void*, LARGEST / CACHE_LINE + 1> m_free{}; ///< Chains, by size in cache lines
+    char* m_fresh{nullptr};                                ///< The newest block's first unused byte
+    char* m_end{nullptr};                                  ///< That block's end
+    std::array<Freed*, LARGEST / CACHE_LINE + 1> m_free{}; ///< Chains, by size in cache lines
     std::vector<char*> m_blocks;
 };
 

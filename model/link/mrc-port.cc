@@ -25,15 +25,16 @@ Port::Extras::Extras() = default;
 Port::Extras::~Extras() = default;
 
 Port::Port(FabricDevice& owner, uint16_t index, Rate rate, bool facesHost)
-    : m_index(index),
-      m_owner(&owner),
-      m_queues(owner.GetClasses().count > 1),
-      m_rate(rate),
+    : m_awake(false),
       m_kind(NATIVE),
       m_up(true),
       m_facesHost(facesHost),
       m_hasTaps(false),
-      m_hasLinkEnd(false)
+      m_hasLinkEnd(false),
+      m_index(index),
+      m_owner(&owner),
+      m_queues(owner.GetClasses().count > 1),
+      m_rate(rate)
 {
 }
 
@@ -211,6 +212,10 @@ Port::Prefetch() const
     if (const Frame* head = m_queues.Peek())
     {
         PrefetchBytes(head);
+        if (m_kind == REMOTE)
+        {
+            PrefetchBytes(&head->qpn); // The whole frame is copied
+        }
         return {};
     }
     // With nothing queued, a NIC's port will pull a frame from a queue pair.

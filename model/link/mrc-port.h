@@ -275,8 +275,13 @@ class Port : public PrefetchingEvent, public PrefetchTarget
     void Stamp(TelemetryTrailer& trailer, Picos start) const;
     void WakeWhenFree(Picos now);
 
-    // The order of the members leaves no padding, and puts what Prefetch reads in the first line.
-    bool m_awake{false}; ///< The wake-up event is scheduled or running
+    // The order of the members puts what Prefetch reads in the first line.
+    bool m_awake : 1; ///< The wake-up event is scheduled or running
+    Kind m_kind : 2;
+    bool m_up : 1;
+    bool m_facesHost : 1;
+    bool m_hasTaps : 1; ///< This and the next spare each frame a look at m_extras
+    bool m_hasLinkEnd : 1;
     uint16_t m_index;
     FabricDevice* m_owner;
     EgressQueues m_queues;
@@ -287,11 +292,6 @@ class Port : public PrefetchingEvent, public PrefetchTarget
     uint32_t m_peerContext{0}; ///< The peer's node id
     uint16_t m_peerPort{0};
     uint8_t m_ruleIndex{0};
-    Kind m_kind : 2;
-    bool m_up : 1;
-    bool m_facesHost : 1;
-    bool m_hasTaps : 1; ///< This and the next spare each frame a look at m_extras
-    bool m_hasLinkEnd : 1;
     uint64_t m_sentBytes{0};
     std::unique_ptr<Extras> m_extras;
 };
