@@ -4,7 +4,7 @@
     python3 utils/compare-speed.py OLD/build/mrc-sim build/mrc-sim --hosts=1024 --planes=1
 
 Both run at once on one core. They then take turns every few milliseconds, and whatever slows the
-machine slows both. For builds of about the same speed, the ratio repeats within a percent or two.
+machine slows both. For runs of a second or more, the ratio repeats within a percent or two.
 """
 
 from __future__ import annotations
