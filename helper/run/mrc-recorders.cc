@@ -87,7 +87,7 @@ EventRecorder::EventRecorder(std::string transport,
         {
             continue; // Another process records it
         }
-        // A lambda takes half the memory of MakeBoundCallback.
+        // A lambda makes fewer allocations than MakeBoundCallback, for each of many NICs.
         const auto onLivePorts = [this, nic](uint32_t mask) { OnLivePorts(this, nic, mask); };
         livePorts->ConnectWithoutContext(nic, Callback<void, uint32_t>(onLivePorts));
         error->ConnectWithoutContext(nic, onError);
